@@ -129,3 +129,41 @@ test('the size of a set over a window is found without a list for each row', asy
     from (select posexplode(split(space(89999), ' '))) numbers) t`;
   assert.deepEqual(await run(`${counted('')}; ${counted('order by pos rows 1 preceding')}`), ['90000000', '154282']);
 });
+
+test('a set over a window holds its values as first seen, and is found without a list for each row', async () => {
+  const numbers = (count) => `(select posexplode(split(space(${count - 1}), ' '))) numbers`;
+  const x = 'if(pos % 7 = 0, null, (pos % 11) * (pos % 11) % 11)';
+  const frames = ['', 'order by pos', 'order by pos desc rows between unbounded preceding and 1 preceding'];
+  for (const [i, frame] of frames.entries()) {
+    const over = `over (partition by pos % 3 ${frame})`;
+    const expected = Array.from({ length: 40 }, (_, pos) => {
+      const partition = Array.from({ length: 40 }, (_, at) => at).filter((at) => at % 3 === pos % 3);
+      const seen = [partition, partition.filter((at) => at <= pos), partition.filter((at) => at > pos).reverse()][i];
+      const listed = seen.filter((at) => at % 7 !== 0).map((at) => (at * at) % 11);
+      return `${pos}\t${JSON.stringify([...new Set(listed)])}\t${JSON.stringify(listed)}`;
+    });
+    const both = `collect_set(${x}) ${over}, collect_list(${x}) ${over}`;
+    assert.deepEqual(await run(`select pos, ${both} from ${numbers(40)} order by pos`), expected);
+    const sets = `select collect_set(${x}) ${over} as s from ${numbers(90_000)}`;
+    assert.deepEqual(await run(`select max(size(s)) from (${sets}) t`), ['6']);
+  }
+});
+
+test('a percentile or a set over a whole partition is found once for all its rows', async () => {
+  const numbers = `(select pos, if(pos % 3 = 0, null, pos % 3) as k from (select posexplode(split(space(89999), ' '))) p) n`;
+  const whole = 'rows between unbounded preceding and unbounded following';
+  const calls = `percentile(pos, 0.25) over (partition by k) as a, percentile_disc(pos, 1) over () as b,
+    (collect_set(pos div 9000) over (partition by k order by pos desc ${whole}))[1] as c, count(*) over (partition by k) as d`;
+  assert.deepEqual(
+    await run(
+      `select k, a, b, c, d, count(*) from (select k, ${calls} from ${numbers}) t group by k, a, b, c, d order by k`,
+    ),
+    [
+      '1\t22500.25\t89999.0\t8\t30000\t30000',
+      '2\t22501.25\t89999.0\t8\t30000\t30000',
+      'NULL\t22499.25\t89999.0\t8\t30000\t30000',
+    ],
+  );
+  const inner = 'select max(size(s)) from (select collect_set(b.team) over () as s from runs b where b.id <= a.id) t';
+  assert.deepEqual(await run(`select (${inner}) from runs a where a.id in (1, 5) order by a.id`), ['1', '2']);
+});

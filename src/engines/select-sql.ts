@@ -55,7 +55,7 @@ const JOINS = {
   anti: 'ANTI JOIN',
 };
 
-const namesOf = (columns: readonly PlanColumn[]): string => columns.map(columnName).join(', ');
+export const namesOf = (columns: readonly PlanColumn[]): string => columns.map(columnName).join(', ');
 
 /** The columns that the SQL names. */
 export function usedColumns(nodes: readonly Plan[], root: Plan): Set<number> {
@@ -177,7 +177,7 @@ export abstract class SelectWriter {
   protected window({ input, calls, shuffle }: Window): Select {
     const items = calls.map((it) => `${this.expressions.window(it)} AS ${columnName(it.column)}`);
     if (shuffle) items.push(`0 AS ${columnName(shuffle.place)}`);
-    return { ...this.rows(input), list: `*, ${items.join(', ')}` };
+    return { ...this.rows(input), list: ['*', ...items].join(', ') };
   }
 
   /** The plan as a FROM clause, perhaps with a WHERE. */

@@ -153,6 +153,7 @@ function collector(name: string, help: string, unique: boolean): AggregateFuncti
     names: [name],
     help,
     keepsOrder: true,
+    listsRows: true,
     resolve(site) {
       const args = takeArguments(site, [anyArg]);
       return { args, type: arrayType(args[0].type) };

@@ -147,6 +147,8 @@ export interface AggregateFunction extends Described {
   readonly over?: 'ranking' | 'window';
   /** Whether the result shows the order of its input, as `collect_list` does. */
   readonly keepsOrder?: boolean;
+  /** Whether the DuckDB form works on a list of all its rows, which a window would repeat for each of them. */
+  readonly listsRows?: boolean;
   /** May replace the call's WITHIN GROUP order, as when it turns those keys into arguments. */
   resolve(site: AggregateSite): Signature & { readonly order?: readonly SortKey[] };
   duckdb(args: readonly string[], context: AggregateContext): string;

@@ -110,6 +110,7 @@ export const FREQUENCIES: readonly AggregateFunction[] = [
     kind: 'aggregate',
     names: ['histogram_numeric'],
     help: 'histogram_numeric(x, bins) - A histogram with uneven bins, as an array of their centres x and heights y.',
+    listsRows: true,
     resolve: signature([measureArg, countArg(2)], BINS),
     duckdb([x], context) {
       const size = constantValue(context.args[1]) as number;
@@ -121,6 +122,7 @@ export const FREQUENCIES: readonly AggregateFunction[] = [
     kind: 'aggregate',
     names: ['ngrams'],
     help: 'ngrams(sentences, n, k[, precision]) - The k commonest runs of n words, with their counts.',
+    listsRows: true,
     resolve: signature([sentencesArg, countArg(1), countArg(1)], NGRAMS, { optional: [countArg(1)] }),
     duckdb: ([sentences], context) =>
       ngramsSql(sentences, new Array(constantValue(context.args[1]) as number).fill(null), context),
@@ -129,6 +131,7 @@ export const FREQUENCIES: readonly AggregateFunction[] = [
     kind: 'aggregate',
     names: ['context_ngrams'],
     help: 'context_ngrams(sentences, context, k[, precision]) - The k commonest words in the NULL places of context.',
+    listsRows: true,
     resolve: signature([sentencesArg, contextArg, countArg(1)], NGRAMS, { optional: [countArg(1)] }),
     duckdb: ([sentences], context) => ngramsSql(sentences, constantValue(context.args[1]) as Words, context),
   },

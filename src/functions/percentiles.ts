@@ -105,6 +105,7 @@ export const PERCENTILES: readonly AggregateFunction[] = [
     kind: 'aggregate',
     names: ['percentile'],
     help: 'percentile(n, p) - The exact percentile of integers at the fraction p, or at each of an array of fractions.',
+    listsRows: true,
     resolve: (site) => typedByFractions(takeArguments(site, [wholeArg, fractionsArg])),
     // DuckDB needs no sort, but between equal values it is exact only halfway.
     duckdb: (args, context) =>
@@ -116,6 +117,7 @@ export const PERCENTILES: readonly AggregateFunction[] = [
     kind: 'aggregate',
     names: ['percentile_cont'],
     help: 'percentile_cont(p) WITHIN GROUP (ORDER BY x) - The percentile at the fraction p, between the two nearest values.',
+    listsRows: true,
     resolve: resolveOrdered,
     duckdb: (args, context) => percentileSql(interpolated, args, context),
   },
@@ -123,6 +125,7 @@ export const PERCENTILES: readonly AggregateFunction[] = [
     kind: 'aggregate',
     names: ['percentile_disc'],
     help: 'percentile_disc(p) WITHIN GROUP (ORDER BY x) - The first value at or after the fraction p of the way through.',
+    listsRows: true,
     resolve: resolveOrdered,
     duckdb: (args, context) => percentileSql(nextValue, args, context),
   },
@@ -130,6 +133,7 @@ export const PERCENTILES: readonly AggregateFunction[] = [
     kind: 'aggregate',
     names: ['percentile_approx'],
     help: 'percentile_approx(x, p[, bins]) - The percentile that a histogram gives, by default with a bin for each value.',
+    listsRows: true,
     resolve: (site) =>
       typedByFractions(takeArguments(site, [measureArg, fractionsArg], { optional: [constant(intArg)] })),
     duckdb: (args, context) =>

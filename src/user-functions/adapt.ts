@@ -197,6 +197,7 @@ function aggregateOf(head: Head, body: Aggregate): AggregateFunction {
     kind: 'aggregate',
     ...head.described,
     keepsOrder: true,
+    listsRows: true,
     resolve: (site) => ({ args: head.takeArguments(site), type }),
     duckdb(args, context) {
       const types = args.length === 0 ? [BOOLEAN] : context.args.map((arg) => arg.type);

@@ -1,11 +1,12 @@
-import type { Plan, Unnest, Window } from '../../plan/plan';
+import { type Plan, sharingKeys, type Unnest, type Window, type WindowCall } from '../../plan/plan';
 import { sqlLiteral } from '../../sql/duckdb';
 import type { HeldRows, ScanInput } from '../engine';
-import { columnName, type Select, SelectWriter, usedColumns } from '../select-sql';
+import { columnName, namesOf, type Select, SelectWriter, text, usedColumns } from '../select-sql';
 import { nodesIn } from '../shape';
 import { ExpressionWriter } from './expression-sql';
 import type { Query } from './query';
 import { isSmall, showsInputOrder } from './shape';
+import { asAggregate, listsPartition, withoutRepeatsInSets } from './window-lists';
 import { withTiesInOrder } from './window-ties';
 
 export const heldTableName = (id: number): string => `held${id}`;
@@ -50,9 +51,9 @@ class PlanWriter extends SelectWriter {
 
   constructor(
     private readonly query: Query,
-    sources: ReadonlyMap<Plan, string>,
+    private readonly fromItems: Map<Plan, string>,
   ) {
-    super(sources);
+    super(fromItems);
     this.keepsTies = isSmall(query.job);
     this.expressions = new ExpressionWriter(query, (plan) => this.subquery(plan));
   }
@@ -67,7 +68,30 @@ class PlanWriter extends SelectWriter {
   protected override window(plan: Window): Select {
     // A subquery may number its rows afresh for each row of the query around it.
     const isOrdered = this.keepsTies && !(plan.shuffle && this.subqueryDepth > 0);
-    return super.window(isOrdered ? withTiesInOrder(plan, this.query.job.environment) : plan);
+    const { environment } = this.query.job;
+    const ordered = isOrdered ? withTiesInOrder(plan, environment) : plan;
+    const grouped = ordered.calls.filter(listsPartition);
+    const calls = ordered.calls.filter((it) => !grouped.includes(it));
+    const input = grouped.length > 0 ? this.joinedToGroups(ordered.input, grouped) : ordered.input;
+    return super.window(withoutRepeatsInSets({ ...ordered, input, calls }, environment));
+  }
+
+  /** The rows, each with the calls' results, which are found once for each partition. */
+  private joinedToGroups(input: Plan, calls: readonly WindowCall[]): Plan {
+    const name = `partitioned${calls[0].column.id}`;
+    const joins = sharingKeys(calls).map((group, i) => {
+      const keys = group[0].partitionBy.map((key) => this.expressions.sql(key));
+      const results = group.map((it) => `${this.expressions.aggregate(asAggregate(it))} AS ${columnName(it.column)}`);
+      const list = [...keys.map((key, at) => `${key} AS key${at}`), ...results].join(', ');
+      const condition = keys.map((key, at) => `${key} IS NOT DISTINCT FROM groups${i}.key${at}`).join(' AND ');
+      return `JOIN (${text({ list, from: name, groupBy: keys.join(', ') })}) groups${i} ON ${condition || 'true'}`;
+    });
+    const columns = calls.map(({ column }) => column);
+    // Only a name for the FROM item.
+    const joined: Plan = { kind: 'values', rows: [], columns: [...input.columns, ...columns] };
+    const select = `SELECT ${name}.*, ${namesOf(columns)} FROM ${name} ${joins.join(' ')}`;
+    this.fromItems.set(joined, `(WITH ${name} AS MATERIALIZED (${text(this.rows(input))}) ${select})`);
+    return joined;
   }
 
   protected unnest({ input, array, element, position, outer }: Unnest): Select {

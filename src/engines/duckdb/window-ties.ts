@@ -1,7 +1,14 @@
 import type { AggregateFunction, Environment } from '../../functions/definition';
 import { findFunction } from '../../functions/registry';
 import { callSite } from '../../functions/site';
-import { type Expr, literal, type PlanColumn, reference, type SortKey } from '../../plan/expression';
+import {
+  type AggregateCall,
+  type Expr,
+  literal,
+  type PlanColumn,
+  reference,
+  type SortKey,
+} from '../../plan/expression';
 import { type Plan, sharingKeys, type Window, type WindowCall } from '../../plan/plan';
 import { INT } from '../../types/type';
 import { measuresKey } from '../select-sql';
@@ -10,7 +17,7 @@ import { shuffledPlaces } from './shuffle-order';
 /** Above every id that analysis gives. */
 const SPARE_IDS = 2 ** 30;
 
-const ascending = (expr: Expr): SortKey => ({ expr, descending: false, nullsFirst: true });
+export const ascending = (expr: Expr): SortKey => ({ expr, descending: false, nullsFirst: true });
 
 /** Of each row's number and the rank of its key. One pass notes them all, and a second gives out the places. */
 const shuffledPlace: AggregateFunction = {
@@ -34,8 +41,30 @@ const shuffledPlace: AggregateFunction = {
   },
 };
 
+/** A call that gives each row a number. */
+function numberCall(fn: AggregateFunction, args: readonly Expr[]): AggregateCall {
+  return { fn, type: INT, args, distinct: false, ignoreNulls: false, order: [], span: undefined };
+}
+
+export function numbering(
+  column: PlanColumn,
+  name: string,
+  partitionBy: readonly Expr[],
+  orderBy: readonly SortKey[],
+): WindowCall {
+  const call = numberCall(findFunction(name) as AggregateFunction, []);
+  return { column, call, partitionBy, orderBy, frame: undefined };
+}
+
+export const withCall = (input: Plan, call: WindowCall): Plan => ({
+  kind: 'window',
+  input,
+  calls: [call],
+  columns: [...input.columns, call.column],
+});
+
 /** The call, seeing the rows that tie in the order of `place` wherever that can show. */
-function byPlace(window: WindowCall, place: PlanColumn, environment: Environment): WindowCall {
+export function byPlace(window: WindowCall, place: PlanColumn, environment: Environment): WindowCall {
   const { call, frame, orderBy, unequal = [] } = window;
   const order = [...orderBy, ascending(reference(place))];
   const countsRows = frame?.unit === 'rows' || /^(?:row_number|ntile|lead|lag)$/.test(call.fn.names[0]);
@@ -63,14 +92,12 @@ export function withTiesInOrder(plan: Window, environment: Environment): Window 
   let { input } = plan;
   let nextId = SPARE_IDS + 4 * plan.calls[0].column.id;
   const spare = (): PlanColumn => ({ id: nextId++, name: '', type: INT });
-  const add = (column: PlanColumn, fn: AggregateFunction, args: Expr[], orderBy: readonly SortKey[]): PlanColumn => {
-    const call = { fn, type: INT, args, distinct: false, ignoreNulls: false, order: [], span: undefined };
-    const calls = [{ column, call, partitionBy: [], orderBy, frame: undefined }];
-    input = { kind: 'window', input, calls, columns: [...input.columns, column] } satisfies Plan;
-    return column;
+  const add = (call: WindowCall): PlanColumn => {
+    input = withCall(input, call);
+    return call.column;
   };
   const numbered = (name: string, orderBy: readonly SortKey[]): PlanColumn =>
-    add(spare(), findFunction(name) as AggregateFunction, [], orderBy);
+    add(numbering(spare(), name, [], orderBy));
 
   let place = numbered('row_number', shuffle?.arrival ?? []);
   if (!shuffle) {
@@ -82,8 +109,9 @@ export function withTiesInOrder(plan: Window, environment: Environment): Window 
     nextId = SPARE_IDS + 4 * column.id + 1;
     const rank = numbered('dense_rank', [...partitionBy.map(ascending), ...orderBy]);
     // Calls with the same constants would share their callbacks.
-    const args = [reference(place), reference(rank), literal(column.id, INT)];
-    place = add(i === groups.length - 1 ? shuffle.place : spare(), shuffledPlace, args, []);
+    const call = numberCall(shuffledPlace, [reference(place), reference(rank), literal(column.id, INT)]);
+    const shuffled = i === groups.length - 1 ? shuffle.place : spare();
+    place = add({ column: shuffled, call, partitionBy: [], orderBy: [], frame: undefined });
     return group.map((it) => byPlace(it, place, environment));
   });
   return { ...plan, input, calls, shuffle: undefined };
