@@ -3,6 +3,7 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { isMainThread, Worker, workerData } from 'node:worker_threads';
 import { openWarehouse } from 'skep';
@@ -204,6 +205,8 @@ async function fuzz({ name, seconds, seed, folder }) {
       if (error.name !== 'SkepError' || error.code === 'internal' || !error.message.includes(fileName)) throw error;
       outcomes.refused++;
     }
+    // Native codecs' buffers are freed only between turns of the event loop, which the engine's threads also take.
+    await setImmediate();
   }
   console.log(`${name}: ${outcomes.read} damaged files read, ${outcomes.refused} refused, none failed`);
 }
