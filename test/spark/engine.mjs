@@ -31,6 +31,14 @@ test('a query gives the rows of the embedded engine, in file order', async () =>
     from sale s where exists (select 1 from sale o where o.id >= s.id) group by region order by region`);
 });
 
+test('a set over a long partition is found without a list for each row', async () => {
+  await box.embedded.run(`create table visit as
+    select pos % 2 as k, pos % 11 as page, md5(string(pos)) as id from (select posexplode(split(space(99999), ' '))) n`);
+  await box.alike(
+    'select sum(sort_array(s)[10]) from (select collect_set(page) over (partition by k) as s from visit) t',
+  );
+});
+
 test('text buckets are the same files as the embedded engine writes', async () => {
   const write = (name) => `
     create table ${name} (id int, item string, price decimal(8,2), tags array<string>, sold timestamp)

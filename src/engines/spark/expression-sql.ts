@@ -35,13 +35,14 @@ export class ExpressionWriter extends BaseExpressionWriter {
     super();
   }
 
-  aggregate(call: AggregateCall, over = ''): string {
+  aggregate(call: AggregateCall, over = '', isWindowOrdered = false): string {
     const { distinct, ignoreNulls, fn, args } = call;
     const context = {
       ...this.context(call),
       distinct,
       ignoreNulls,
       windowed: over !== '',
+      isWindowOrdered,
       isSmall: this.query.isSmall,
       order: call.order.map((key) => ({ ...key, sql: this.sql(key.expr) })),
       aggregate: (name: string, ...operands: string[]): string =>
@@ -71,7 +72,7 @@ export class ExpressionWriter extends BaseExpressionWriter {
       parts.push(`ORDER BY ${this.sortKeys(orderBy) || 'true'}`);
     }
     if (frame && takesFrame) parts.push(frameSql(frame, (amount) => String(BigInt(amount) * unit)));
-    return this.aggregate(call, ` OVER (${parts.join(' ')})`);
+    return this.aggregate(call, ` OVER (${parts.join(' ')})`, orderBy.length > 0);
   }
 
   /** A Java class takes and gives clocks in the zone of its JVM. */

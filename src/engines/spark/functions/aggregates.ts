@@ -62,10 +62,11 @@ function average(x: string, type: HiveType, context: AggregateContext): string {
 const collector =
   (unique: boolean): AggregateForm =>
   ([x], context) => {
-    const { order, aggregate, isSmall, windowed, args } = context;
+    const { order, aggregate, isSmall, isWindowOrdered, args } = context;
     const isUnique = unique || context.distinct;
+    const isMap = args[0].type.kind === 'map';
     // Tasks have no order among them, so there is none to keep, and a set takes less memory than a list.
-    if (isUnique && order.length === 0 && !isSmall && !windowed) return aggregate('collect_set', x);
+    if (isUnique && order.length === 0 && !isSmall && !isWindowOrdered && !isMap) return aggregate('collect_set', x);
     let list = aggregate('collect_list', x);
     if (order.length > 0) {
       const rows = aggregate('collect_list', when(present(x), sqlStruct([x, ...order.map(({ sql }) => sql)])));
@@ -73,7 +74,7 @@ const collector =
       list = mapped(context, sortedByFields(context, rows, keys), (row) => fieldOf(row, 0));
     }
     if (!isUnique) return list;
-    if (args[0].type.kind !== 'map') return `array_distinct(${list})`;
+    if (!isMap) return `array_distinct(${list})`;
     const distinct = `array_distinct(${mapped(context, list, (map) => `map_entries(${map})`)})`;
     return mapped(context, distinct, (entries) => `map_from_entries(${entries})`);
   };

@@ -35,6 +35,7 @@ export interface AggregateContext extends FormContext {
   readonly distinct: boolean;
   readonly ignoreNulls: boolean;
   readonly windowed: boolean;
+  readonly isWindowOrdered: boolean;
   /** Whether one task reads all the input, in order. */
   readonly isSmall: boolean;
   readonly order: readonly (SortKey & { readonly sql: string })[];
