@@ -97,7 +97,8 @@ async function main(backing, pattern = '', stride = '1') {
     const running = start(site, [SKEP, ...argumentsOf(commit)]);
     admits = (server) => {
       if (--left === 0 && fault === 'killed') running.child.kill('SIGKILL');
-      else if (left === 0) relays.POSTGRES_URL.cut();
+      // A session that begins later is cut too, or its request would wait for Skep's timeout.
+      else if (left <= 0) relays.POSTGRES_URL.cut();
       return left > 0 || (fault === 'cut off' && server !== 'POSTGRES_URL');
     };
     const error = await running.then(
